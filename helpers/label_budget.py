@@ -7,9 +7,10 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.special import expit, ndtr, ndtri
 from sklearn.utils import check_array
-from sklearn.utils.extmath import safe_sparse_dot
+from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from helpers._util.checks import floats, rows_and_labels, unmasked
+from helpers._util.compiled import Array, Rows, compiled, rows_of
 
 __all__ = ["choose_labels", "greedy_features", "halfspace_errors", "optimal_design"]
 
@@ -235,36 +236,71 @@ def greedy_features(
         X = X - X[0]  # a column far from 0, such as a date, would pass for the constant
     if (prices := floats(costs, "costs").squeeze()).shape not in ((), X.shape[1:]):
         raise ValueError(f"costs must be one number, or one for each of {X.shape[1]} columns")
-    X, prices = sparse.csc_matrix(X), np.broadcast_to(prices, X.shape[1])
+    X, prices = sparse.csc_matrix(X), np.full(X.shape[1], prices)
     if not np.all(prices > 0) or not np.isin(labels, (0, 1)).all():
         raise ValueError("costs must be positive, and labels 0 or 1")
     basis = np.zeros((min(count, X.shape[1]) + 1, len(labels)))  # orthonormal rows
     basis[0] = len(labels) ** -0.5  # a constant, and then the chosen columns
-    residual, lengths = labels - labels.mean(), np.asarray(X.power(2).sum(axis=0)).ravel()
-    columns, left, chosen = X.T, lengths.copy(), list[int]()
-    while len(chosen) < len(basis) - 1:
-        known = basis[: len(chosen) + 1]
-        left -= (columns @ known[-1]) ** 2
-        usable = np.flatnonzero(left > 1e-9 * lengths)
-        if not len(usable):
+    labels, columns, lengths = labels.astype(float), X.T, row_norms(X.T, squared=True)
+    residual, left, chosen = labels - labels.mean(), lengths.copy(), list[int]()
+    products, explained, tried, fresh = columns @ residual, 0.0, np.zeros(0, int), basis[:0]
+    for step in range(1, len(basis)):
+        along = columns @ basis[step - 1]
+        left -= along**2
+        products -= along * explained  # so they stay the products with the residual
+        before, held = tried, fresh
+        tried = _most_promising(products, left, lengths, prices, 1 if loss == "squared" else _TRIED)
+        if not len(tried := tried[tried >= 0]):
             break
-        gains = ((columns @ residual)[usable] ** 2 / left[usable]).round(9) / prices[usable]
-        tried = usable[_greatest(gains, 1 if loss == "squared" else _TRIED)]
-        some = columns[tried]
-        fresh = some.toarray() - (some @ known.T) @ known
-        fresh /= np.linalg.norm(fresh, axis=1, keepdims=True)
-        after = residual - fresh * (fresh @ residual)[:, None]
-        best = np.argmax((_mistakes(labels, residual) - _mistakes(labels, after)) / prices[tried])
-        basis[len(known)], residual = fresh[best], after[best]
-        chosen.append(int(tried[best]))
+        # Most were tried in the last step too, and need only lose their part along its choice.
+        again, place = np.nonzero(tried[:, None] == before)
+        fresh, new = np.empty((len(tried), len(labels))), np.delete(np.arange(len(tried)), again)
+        fresh[again] = held[place] - np.outer(along[tried[again]], basis[step - 1])
+        dense, parts = _split(rows_of(X), tried[new], basis[:step])
+        fresh[new] = dense - parts @ basis[:step]
+        i = np.argmax(_mended(labels, residual, fresh) / prices[tried])
+        basis[step] = fresh[i] / np.linalg.norm(fresh[i])
+        residual -= (explained := basis[step] @ residual) * basis[step]
+        chosen.append(int(tried[i]))
     return np.array(chosen)
 
 
-def _greatest(values: np.ndarray, count: int) -> np.ndarray:
-    """The start of a stable sort from the greatest down, without sorting the rest."""
-    some = np.flatnonzero(values >= np.sort(values)[-count:][0])
-    return some[np.argsort(-values[some], kind="stable")[:count]]
+@compiled
+def _most_promising(products: Array, left: Array, lengths: Array, prices: Array, n: int) -> Array:
+    """Up to `n` columns that remove the most squared loss for their price; of equals, the first."""
+    best, gains = np.full(n + 1, -1), np.full(n + 1, -1.0)  # a place that stays −1 is empty
+    for j in range(len(left)):
+        if left[j] > 1e-9 * lengths[j] and products[j] ** 2 > gains[n - 1] * prices[j] * left[j]:
+            gain, i = np.rint(1e9 * products[j] ** 2 / left[j]) / 1e9 / prices[j], n
+            while i and gains[i - 1] < gain:
+                best[i], gains[i], i = best[i - 1], gains[i - 1], i - 1
+            best[i], gains[i] = j, gain
+    return best[:n]
 
 
-def _mistakes(labels: np.ndarray, residuals: np.ndarray) -> np.ndarray:
-    return np.count_nonzero((labels - residuals >= 0.5 - 5e-10) != labels, axis=-1)
+@compiled
+def _split(columns: Rows, wanted: Array, basis: Array) -> tuple[Array, Array]:
+    """Some columns of a CSC matrix as dense rows, and their products with the rows of `basis`."""
+    starts, rows, values = columns
+    dense, parts = np.zeros((len(wanted), basis.shape[1])), np.zeros((len(wanted), len(basis)))
+    for i, j in enumerate(wanted):
+        for at in range(starts[j], starts[j + 1]):
+            dense[i, rows[at]] += values[at]
+            for k in range(len(basis)):
+                parts[i, k] += values[at] * basis[k, rows[at]]
+    return dense, parts
+
+
+@compiled
+def _mended(labels: Array, residual: Array, fresh: Array) -> Array:
+    """How many fewer rows are misclassified, once the fit has each row of `fresh`."""
+    mended, half = np.zeros(len(fresh)), 0.5 - 5e-10
+    for i in range(len(fresh)):
+        weight, count = (fresh[i] @ residual) / (fresh[i] @ fresh[i]), 0
+        for r in range(len(labels)):
+            fit, label = labels[r] - residual[r], labels[r] > 0
+            count += int((fit >= half) != label) - int(
+                (fit + weight * fresh[i, r] >= half) != label
+            )
+        mended[i] = count
+    return mended
