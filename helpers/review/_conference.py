@@ -226,7 +226,9 @@ def simulate(conference: Conference, seed: int = 0, committee: int = 0) -> Outco
         "enemies": target.sum(axis=1),
         "hit": sunk.reshape(c.papers, -1).any(axis=1),
     }
-    return Outcome(pd.DataFrame(papers), pd.DataFrame(reviews), (seed, committee))
+    return Outcome(
+        pd.DataFrame(papers, copy=False), pd.DataFrame(reviews, copy=False), (seed, committee)
+    )
 
 
 def _bids(fit: np.ndarray, target: np.ndarray, sinks: int) -> np.ndarray:

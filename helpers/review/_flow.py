@@ -19,7 +19,7 @@ from helpers._util.compiled import Array, compiled
 GAVE_UP = -2
 _EMPTY = 1e-11  # a flow or a need below this is rounding error
 _NEGLIGIBLE = 1e-8  # and so is an unmet need below this, in which such errors have added up
-_WIDTH = 12  # the fewest pairs that a paper admits at a time
+_WIDTH = 8  # the fewest pairs that a paper admits at a time
 _FREE, _ADMIT, _REVIEWER, _PAPER = range(4)  # events of a search, in the order that breaks ties
 
 
@@ -132,7 +132,7 @@ def _explore(
     """
     (distance, via, settled), (profit, bound, price), reviewers = search, duals, len(room)
     queue, reached, end, far = [(0.0, _PAPER, reviewers + source)], [reviewers + source], -1, 0.0
-    distance[reviewers + source], work = 0, 0
+    distance[reviewers + source], work, nearest = 0, 0, np.inf  # of the reviewers with room
     while len(queue) and end < 0:
         far, event, node = heappop(queue)
         if settled[node] and event != _ADMIT:
@@ -144,7 +144,7 @@ def _explore(
         if event == _ADMIT:
             first = len(pairs.of_paper[paper])
             bound[paper] = _admit(pairs, paper, offers, price)
-        if paper >= 0 and bound[paper] > -np.inf:
+        if paper >= 0 and distance[node] + profit[paper] - bound[paper] < nearest:
             heappush(queue, (max(distance[node] + profit[paper] - bound[paper], far), _ADMIT, node))
         onward = pairs.of_paper[paper] if paper >= 0 else pairs.carrying[node]
         work += len(onward) - first + reviewers * (event == _ADMIT)
@@ -159,7 +159,8 @@ def _explore(
             else:
                 continue
             there = max(distance[node] + slack, far)
-            if there < distance[other] and not settled[other]:
+            if there < distance[other] and there <= nearest and not settled[other]:
+                nearest = there if kind == _FREE else nearest
                 if distance[other] == np.inf:
                     reached.append(other)
                 distance[other], via[other] = there, pair
