@@ -27,6 +27,9 @@ from helpers.saved.places import CHECKOUT, FOLDER
 from helpers.saved.records import CHORE, SOLUTION
 
 _AT_ONCE = 2  # while one notebook imports or draws, the other has a use for the cores
+# The libraries make a million objects that never die. Searching them for garbage as often as Python
+# does by default, and again at exit, would cost each kernel over a second.
+_SELDOM = "import atexit, gc; gc.set_threshold(20_000); atexit.register(gc.freeze); del atexit, gc"
 _FOLDER_OF_A_WARNING = re.compile(r"(?m)^\S.*[/\\](?=[^/\\\n]+:\d+: \w+: )")
 
 
@@ -97,6 +100,7 @@ async def _execute(
         kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[])
     )
     client = NotebookClient(document, manager, record_timing=False, coalesce_streams=True)
+    client.extra_arguments = ["-c", _SELDOM]
     client.reset_execution_trackers()
     settings = settings | {SEED: "" if seed is None else str(seed)}
     try:
