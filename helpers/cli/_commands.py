@@ -16,13 +16,14 @@ def _say(*lines: str) -> None:
 
 
 def run(args: Namespace) -> None:
-    from helpers.publish import book, changes, knobs, rerun
+    from helpers.publish import book, changes, execute, knobs, rerun
 
     if args.update and (args.out or args.set or args.seed is not None):
         raise BadInput("--update saves the notebooks as they are: no --out, --set or seed")
     chosen, out = choose(args.names), None if args.update else args.out or Path("build")
     _say(*stand_ins(chosen))
-    done, failed = rerun.rerun(knobs.with_settings(chosen, args.set), out, args.seed, args.full)
+    turned = knobs.with_settings(chosen, args.set)
+    done, failed = execute.complete(rerun.rerun(turned, out, args.seed, args.full))
     if done:
         print(scoreboard.text(done), flush=True)
         if out:

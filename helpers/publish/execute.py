@@ -1,4 +1,4 @@
-"""Executing notebooks in kernels of this environment.
+"""Executing a notebook in a kernel of this environment.
 
 We call nbclient a cell at a time. Its own loop takes over the handlers of SIGINT and SIGTERM for
 one kernel, so that with two notebooks at once, an interrupt would leave the other running.
@@ -8,25 +8,23 @@ import asyncio
 import os
 import re
 import tempfile
-from collections.abc import Callable, Coroutine
+from collections.abc import Coroutine
 from pathlib import Path
 from typing import IO, Any
 
 import nbformat
-from joblib import cpu_count
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, DeadKernelError
 from tqdm import tqdm
 
-from helpers._util.environment import EXPORT, FULL, MOST_WORKERS, SEED, WORKERS
+from helpers._util.environment import EXPORT, SEED
 from helpers._util.errors import NotebookFailed
 from helpers.saved.notebook import Notebook
 from helpers.saved.places import CHECKOUT, FOLDER
 from helpers.saved.records import CHORE, SOLUTION
 
-_AT_ONCE = 2  # while one notebook imports or draws, the other has a use for the cores
 # The libraries make a million objects that never die. Searching them for garbage as often as Python
 # does by default, and again at exit, would cost each kernel over a second.
 _SELDOM = "import atexit, gc; gc.set_threshold(20_000); atexit.register(gc.freeze); del atexit, gc"
@@ -37,49 +35,19 @@ def execute(
     notebook: Notebook, seed: int | None, last: int | None = None, scratch: str = ""
 ) -> Notebook:
     """A copy with new outputs, up to the cell at index `last`. Drawings are left in `scratch`."""
-    return _complete(_execute(notebook, seed, {EXPORT: scratch}, last))
+    return complete(in_kernel(notebook, seed, {EXPORT: scratch}, last))
 
 
-def execute_all(
-    notebooks: list[Notebook],
-    seed: int | None,
-    finished: Callable[[Notebook, Notebook | NotebookFailed], None],
-    full: bool,
-    warn: Callable[[str], None],
-) -> None:
-    """Call `finished` with each notebook and its rerun, or its failure, as it ends."""
-
-    at_once = min(_AT_ONCE, cpu_count(), len(notebooks))
-    share = str(min(cpu_count() // at_once, MOST_WORKERS))
-    settings = {WORKERS: os.environ.get(WORKERS) or share, FULL: "1" if full else ""}
-
-    async def one(notebook: Notebook, turn: asyncio.Semaphore) -> None:
-        async with turn:
-            try:
-                finished(notebook, await _execute(notebook, seed, settings, warn=warn))
-            except NotebookFailed as failure:
-                finished(notebook, failure)
-
-    async def everything() -> None:
-        turn = asyncio.Semaphore(at_once)
-        await asyncio.gather(*(one(notebook, turn) for notebook in notebooks))
-
-    _complete(everything())
-
-
-def _complete(work: Coroutine[Any, Any, Any]) -> Any:
+def complete(work: Coroutine[Any, Any, Any]) -> Any:
     # ZeroMQ needs a selector loop, which is the default everywhere but on Windows.
     with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
         return runner.run(work)
 
 
-async def _execute(
-    notebook: Notebook,
-    seed: int | None,
-    settings: dict[str, str],
-    last: int | None = None,
-    warn: Callable[[str], None] = lambda text: None,
+async def in_kernel(
+    notebook: Notebook, seed: int | None, settings: dict[str, str], last: int | None = None
 ) -> Notebook:
+    """`execute` as a coroutine. `settings` are added to the kernel's environment."""
     if notebook.fault:
         raise NotebookFailed(notebook.fault)
     try:
@@ -101,7 +69,6 @@ async def _execute(
     )
     client = NotebookClient(document, manager, record_timing=False, coalesce_streams=True)
     client.extra_arguments = ["-c", _SELDOM]
-    client.reset_execution_trackers()
     settings = settings | {SEED: "" if seed is None else str(seed)}
     try:
         with tempfile.TemporaryFile() as log:
@@ -125,7 +92,6 @@ async def _execute(
     for output in (output for cell in document.cells for output in cell.get("outputs", ())):
         if output.get("name") == "stderr":  # the copy may be published, so it names no local folder
             output.text = _FOLDER_OF_A_WARNING.sub("", output.text)
-            warn(f"{notebook.name}: {output.text.strip()[:500]}")
     return Notebook(notebook.path, (nbformat.writes(document) + "\n").encode())
 
 

@@ -1,21 +1,27 @@
 """A whole run: execute notebooks, and keep the results in a book or in the notebooks themselves."""
 
+import asyncio
+import os
 import sys
 import time
 from functools import partial
 from pathlib import Path
 
+from joblib import cpu_count
 from tqdm import tqdm
 
 from helpers._util import outputs
+from helpers._util.environment import FULL, MOST_WORKERS, WORKERS
 from helpers._util.errors import BadInput, NotebookFailed
 from helpers.publish import book, checkout
-from helpers.publish.execute import execute_all
+from helpers.publish.execute import in_kernel
 from helpers.saved.notebook import Notebook
 from helpers.saved.places import CHECKOUT, FOLDER
 
+_AT_ONCE = 2  # while one notebook imports or draws, the other has a use for the cores
 
-def rerun(
+
+async def rerun(
     notebooks: list[Notebook], out: Path | None, seed: int | None, full: bool
 ) -> tuple[list[Notebook], list[str]]:
     """The reruns, and the names of those that failed. With no `out`, the notebooks are replaced."""
@@ -25,13 +31,22 @@ def rerun(
         if notebook.path.parent == FOLDER and not CHECKOUT:
             raise BadInput(f"{notebook.name} is the installed one; `lab` makes a copy to update")
         outputs.check(notebook.path.parent, [])
-    done, failed = list[Notebook](), list[str]()
+    at_once = min(_AT_ONCE, cpu_count(), len(notebooks))
+    share = str(min(cpu_count() // at_once, MOST_WORKERS))
+    settings = {WORKERS: os.environ.get(WORKERS) or share, FULL: "1" if full else ""}
+    turn, done, failed = asyncio.Semaphore(at_once), list[Notebook](), list[str]()
     start, say = time.perf_counter(), partial(tqdm.write, file=sys.stderr)
 
-    def finished(notebook: Notebook, executed: Notebook | NotebookFailed) -> None:
-        if isinstance(executed, NotebookFailed):
-            say(str(executed))
+    async def one(notebook: Notebook) -> None:
+        try:
+            async with turn:
+                executed = await in_kernel(notebook, seed, settings)
+        except NotebookFailed as failure:
+            say(str(failure))
             return failed.append(notebook.name)
+        for output in (output for cell in executed.cells for output in cell.get("outputs", ())):
+            if output.get("name") == "stderr":
+                say(f"{notebook.name}: {''.join(output['text']).strip()[:500]}")
         if out:
             book.add(out, executed)
         else:
@@ -42,5 +57,5 @@ def rerun(
             say(f"{study['path']}: the recomputed table {outcome}")
         say(f"{notebook.name}: done after {time.perf_counter() - start:.0f} s")
 
-    execute_all(notebooks, seed, finished, full, say)
+    await asyncio.gather(*map(one, notebooks))
     return sorted(done, key=lambda notebook: notebook.name), failed
