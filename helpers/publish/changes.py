@@ -1,11 +1,13 @@
 """What a rerun changed: the old and the new value of each measurement and verdict that moved."""
 
 from collections.abc import Iterator
-from difflib import SequenceMatcher
+from difflib import unified_diff
 from typing import Any
 
 from helpers.saved.notebook import Notebook
 from helpers.saved.records import CLAIM, FIGURE
+
+_SIDES = {"-": "was", "+": "now"}
 
 
 def text(saved: list[Notebook], rerun: list[Notebook]) -> str:
@@ -49,9 +51,5 @@ def _shown(cell: dict[str, Any]) -> str:
 
 def _differences(old: str, new: str) -> list[str]:
     was, now = ([line.strip() for line in text.splitlines() if line.strip()] for text in (old, new))
-    lines = []
-    for change, i, j, k, m in SequenceMatcher(None, was, now).get_opcodes():
-        if change != "equal":
-            lines += [f"    was: {line}" for line in was[i:j]]
-            lines += [f"    now: {line}" for line in now[k:m]]
-    return lines
+    lines = list(unified_diff(was, now))[2:]  # after the two that would name the files
+    return [f"    {_SIDES[line[0]]}: {line[1:]}" for line in lines if line[0] in _SIDES]
