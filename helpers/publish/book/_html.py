@@ -1,4 +1,4 @@
-"""Rendering the page templates. Every value is escaped unless it is marked as markup."""
+"""The page templates. Every value is escaped unless it is marked as markup."""
 
 from typing import Any
 
@@ -6,14 +6,6 @@ from jinja2 import Environment, PackageLoader
 
 from helpers.saved.records import HEADINGS, SOURCES, small_print
 
-_TEMPLATES = Environment(loader=PackageLoader("helpers.publish"), autoescape=True, trim_blocks=True)
-_TEMPLATES.globals |= {"SOURCES": SOURCES, "HEADINGS": HEADINGS, "small_print": small_print}
-
-
-def render(template: str, **values: Any) -> bytes:
-    return _TEMPLATES.get_template(template).render(values).encode()
-
-
-def part(name: str, *arguments: Any) -> str:
-    """One of the book's parts, which are the macros of parts.html."""
-    return str(getattr(_TEMPLATES.get_template("parts.html").module, name)(*arguments))
+TEMPLATES = Environment(loader=PackageLoader("helpers.publish"), autoescape=True, trim_blocks=True)
+TEMPLATES.globals |= {"SOURCES": SOURCES, "HEADINGS": HEADINGS, "small_print": small_print}
+parts: Any = TEMPLATES.get_template("parts.html").module  # each of its macros, as a function

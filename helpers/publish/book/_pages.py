@@ -15,7 +15,7 @@ from nbformat.v4 import new_markdown_cell
 
 from helpers._util.markdown import literal
 from helpers.publish.book._frames import Frame
-from helpers.publish.book._html import part
+from helpers.publish.book._html import parts
 from helpers.publish.scoreboard import tally
 from helpers.saved.notebook import Notebook
 from helpers.saved.places import FOLDER
@@ -28,15 +28,15 @@ UNFOLDED = "unfolded"  # the tag of a cell that can be folded, but starts open
 def front_page(notebooks: list[Notebook], source: Path) -> str:
     contents = "\n".join(f"{_numbered(n).replace('<', '‹')} <{n.page}>" for n in notebooks)
     contents += "".join(f"\ndocs/{page.stem}" for page in sorted(source.glob("docs/*.md")))
-    blocks = ["# Margin Notes", _raw("opening", tally(notebooks))]
+    blocks = ["# Margin Notes", _raw(parts.opening(tally(notebooks)))]
     for notebook in notebooks:
         cells = [(cell, "".join(cell["source"])) for cell in notebook.cells]
         read = (text for cell, text in cells if CHORE not in cell["metadata"].get("tags", ()))
         minutes = 5 * math.ceil(len(" ".join(read).split()) / _WORDS_A_MINUTE / 5)
-        blocks += [_raw("anchor", notebook.name), f"## {literal(_numbered(notebook))}"]
-        blocks += [_raw("credit", notebook, minutes)]
+        blocks += [_raw(parts.anchor(notebook.name)), f"## {literal(_numbered(notebook))}"]
+        blocks += [_raw(parts.credit(notebook, minutes))]
         blocks += [text for cell, text in cells if SUMMARY in cell["metadata"].get("tags", ())]
-        blocks += [_raw("scoreboard", notebook.claims, f"{notebook.page}.html")]
+        blocks += [_raw(parts.scoreboard(notebook.claims, f"{notebook.page}.html"))]
     return "\n\n".join([*blocks, f"```{{toctree}}\n:hidden:\n\n{contents}\n```\n"])
 
 
@@ -48,14 +48,14 @@ def sources(notebook: Notebook, frames: dict[str, list[Frame]]) -> dict[str, byt
     """Its page, and the pictures and docs that its prose uses. `frames` has each figure's pictures."""
     files = dict[str, bytes]()
     source = nbformat.reads(notebook.content.decode(), as_version=4)
-    cells = [new_markdown_cell(_raw("downloads", notebook))]
+    cells = [new_markdown_cell(_raw(parts.downloads(notebook)))]
     if not (source.cells and source.cells[0].source.startswith("# ")):
         cells.append(new_markdown_cell(f"# {notebook.name}"))
     tagged = any(cell.metadata.get("tags") for cell in source.cells)
     inside, untagged = False, {r["cell"] for r in notebook.figures + notebook.claims if not tagged}
     for index, cell in enumerate(source.cells):
         if inside != (inside := SOLUTION in cell.metadata.get("tags", ())):
-            cells.append(new_markdown_cell(_raw("solution", inside)))
+            cells.append(new_markdown_cell(_raw(parts.solution(inside))))
         if cell.cell_type == "code":
             # Notebooks of the first release have no tags, but their figures and claims have records.
             chore = CHORE in cell.metadata.get("tags", ()) or index in untagged
@@ -69,8 +69,8 @@ def sources(notebook: Notebook, frames: dict[str, list[Frame]]) -> dict[str, byt
         if linked := _docs(cell.source):
             files |= linked
             cell.source = cell.source.replace("](../docs/", "](docs/")
-        cells += [new_markdown_cell(_raw("anchor", f"cell-{index}")), cell]
-    cells += [new_markdown_cell(_raw("solution", False))] * inside
+        cells += [new_markdown_cell(_raw(parts.anchor(f"cell-{index}"))), cell]
+    cells += [new_markdown_cell(_raw(parts.solution(False)))] * inside
     for index, cell in enumerate(cells):
         cell.id = str(index)
     language = {"language_info": {"name": "python", "pygments_lexer": "ipython3"}}
@@ -89,9 +89,9 @@ def _docs(text: str) -> dict[str, bytes]:
     return found
 
 
-def _raw(name: str, *arguments: Any) -> str:
-    """Markdown that puts one of the parts of `parts.html` into the page as it is."""
-    return f"```{{raw}} html\n{' '.join(part(name, *arguments).split())}\n```"
+def _raw(html: str) -> str:
+    """Markdown that puts `html` into the page as it is."""
+    return f"```{{raw}} html\n{' '.join(html.split())}\n```"
 
 
 def _output(output: Any, notebook: Notebook, frames: dict[str, list[Frame]]) -> Any:
@@ -99,12 +99,12 @@ def _output(output: Any, notebook: Notebook, frames: dict[str, list[Frame]]) -> 
     if figure := metadata.get(FIGURE):
         pictures = frames[figure["name"]]
         size = struct.unpack(">II", pictures[0].png[16:24])  # from the PNG's header
-        html = part("figure", notebook, figure, pictures, size)
+        html = parts.figure(notebook, figure, pictures, size)
     elif claim := metadata.get(CLAIM):
-        html = part("claim", next(c for c in notebook.claims if claim.items() <= c.items()))
+        html = parts.claim(next(c for c in notebook.claims if claim.items() <= c.items()))
     elif ids := metadata.get(SCOREBOARD):
         claims = {claim["id"]: claim for claim in notebook.claims}
-        html = part("scoreboard", [claims[name] for name in ids if name in claims], "")
+        html = parts.scoreboard([claims[name] for name in ids if name in claims], "")
     else:
         return output
     return nbformat.v4.new_output("display_data", {"text/html": html})

@@ -7,18 +7,14 @@ from urllib.parse import unquote
 
 import lxml.html
 
-from helpers.figures.source_data import as_csv
-from helpers.publish.book._html import render
+from helpers.publish.book._html import TEMPLATES
+from helpers.publish.checkout import figure_files
 from helpers.saved.notebook import Notebook
 
 
 def page(notebook: Notebook, files: dict[str, bytes]) -> bytes:
-    """`files` has the book's pages, styles and pictures."""
-    tables = {
-        f"figures/{notebook.name}/{figure['name']}.csv": as_csv(figure["table"])
-        for figure in notebook.figures
-        if "table" in figure
-    }
+    """`files` has the book's pages, styles and pictures, besides the notebook's saved figures."""
+    figures = {f"figures/{path}": content for path, content in figure_files(notebook).items()}
     article = lxml.html.fromstring(files[f"{notebook.page}.html"]).find(".//article")
     for element in article.find_class("book-only"):
         element.drop_tree()
@@ -26,7 +22,7 @@ def page(notebook: Notebook, files: dict[str, bytes]) -> bytes:
         if address.startswith(("#", "http:", "https:", "mailto:", "data:")) or not attribute:
             continue
         path = PurePosixPath(unquote(address))
-        if content := tables.get(str(path)) or (attribute == "src" and files.get(str(path))):
+        if content := figures.get(str(path)) or (attribute == "src" and files.get(str(path))):
             kind = mimetypes.guess_type(path.name)[0]
             element.set(attribute, f"data:{kind};base64,{base64.b64encode(content).decode()}")
         else:
@@ -36,4 +32,5 @@ def page(notebook: Notebook, files: dict[str, bytes]) -> bytes:
         for name in ("book.css", "book.js", "pygments.css")
     }
     body = lxml.html.tostring(article, encoding="unicode")
-    return render("single.html", title=notebook.title, body=body, **static)
+    template = TEMPLATES.get_template("single.html")
+    return template.render(title=notebook.title, body=body, **static).encode()

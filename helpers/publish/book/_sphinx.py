@@ -65,19 +65,17 @@ SETTINGS = {
 
 def build(notebooks: list[Notebook], out: Path, warn: Callable[[str], None]) -> dict[str, bytes]:
     """The book's files, by their paths. Nothing is written to `out`."""
-    files, pictures = dict[str, bytes](), dict[str, bytes]()
+    files = dict[str, bytes]()
     with tempfile.TemporaryDirectory() as scratch, docutils_namespace():
         source, site = Path(scratch, "source"), Path(scratch, "site")
-        source.mkdir()
         for notebook in notebooks:
             drawn = {f["name"]: frames(notebook, f, out, warn) for f in notebook.figures}
-            for frame in (frame for several in drawn.values() for frame in several):
-                (pictures if frame.is_start else files)[frame.path] = frame.png
+            files |= {f.path: f.png for each in drawn.values() for f in each if not f.is_start}
             for name, content in _pages.sources(notebook, drawn).items():
                 write_atomically(source / name, content)
             saving = json.dumps([notebook.path.name, notebook.content.decode()])
             files[f"notebooks/{notebook.path.name}.js"] = f"saveAs(...{saving})".encode()
-        (source / "index.md").write_text(_pages.front_page(notebooks, source), "utf-8")
+        write_atomically(source / "index.md", _pages.front_page(notebooks, source).encode())
         trees, said = Path(scratch, "trees"), io.StringIO()
         Sphinx(source, None, site, trees, "html", _settings(), None, said).build()
         for page, problem in _LOST_PICTURE.findall(said.getvalue()):
@@ -86,8 +84,7 @@ def build(notebooks: list[Notebook], out: Path, warn: Callable[[str], None]) -> 
             if path.is_file() and path.suffix not in (".map", ".po", ".mo"):
                 files[path.relative_to(site).as_posix()] = path.read_bytes()
     files["sections.js"] = _sections(notebooks, files)
-    everything = files | pictures
-    return files | {f"single/{n.page}.html": _single.page(n, everything) for n in notebooks}
+    return files | {f"single/{n.page}.html": _single.page(n, files) for n in notebooks}
 
 
 def _settings() -> dict[str, Any]:
