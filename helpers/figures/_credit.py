@@ -42,12 +42,11 @@ def citation(notebook: Notebook, figures: list[str]) -> str:
     """A line for a slide or a caption, then BibTeX for the post and for its rerun."""
     key, entries = re.sub(r"[^a-z0-9]+", "-", notebook.name.lower()), []
     if post := _POST.fullmatch(notebook.credit):
+        where = f"Blog post, {post['date']}" if post["title"] else notebook.credit
         fields = {
             "author": _tex(", ".join(filter(None, post.group("last", "junior", "first")))),
             "title": post["title"] and f"{{{_tex(post['title'])}}}",
-            "howpublished": _tex(
-                f"Blog post, {post['date']}" if post["title"] else notebook.credit
-            ),
+            "howpublished": _tex(where),
         }
         entries.append(_entry(f"{key}-post", **fields, year=post["year"], url=notebook.address))
     fields = {

@@ -9,8 +9,15 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from lxml import etree
+from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.colors import to_hex
 from matplotlib.font_manager import FontProperties
+from pptx import Presentation
+from pptx.opc.constants import RELATIONSHIP_TYPE
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls
+from pptx.util import Inches, Pt
 
 from helpers.figures import _credit
 from helpers.figures._talk import Subject, Words, verdict
@@ -27,8 +34,6 @@ _SHARP = 220  # dots an inch: PowerPoint compresses anything finer to this by de
 
 def pdf(slides: Iterable[Words | Subject], look: Look) -> bytes:
     """A page for each slide or step. A figure's last step has its verdicts, and its notes attached."""
-    from matplotlib.backends.backend_pdf import PdfPages
-
     file, credits = io.BytesIO(), dict[str, None]()
     width, height = look.size or look.settings["figure.figsize"]
     # The fonts are written as the file closes, so the style must still be in force then.
@@ -42,8 +47,8 @@ def pdf(slides: Iterable[Words | Subject], look: Look) -> bytes:
             below = _wrapped([credit], width, _CREDIT_POINTS)
             footer = _LEADING * (len(verdicts + below) + 1.5)
             total = height + footer if look.size else height  # a given size is the figure's own
-            pages = slide.pages(replace(look, size=(width, total), margin=_MARGIN), footer / total)
-            for step, page in enumerate(pages, 1):
+            captioned = replace(look, size=(width, total), footer=footer / total, margin=_MARGIN)
+            for step, page in enumerate(slide.pages(captioned), 1):
                 left, bottom = _MARGIN / width, _LEADING / total
                 texts = [_text(page, left, bottom, below, _CREDIT_POINTS, alpha=0.7)]
                 if step == page.steps:
@@ -81,11 +86,6 @@ def _page_of_words(words: Words, look: Look, size: tuple[float, float]) -> Page:
 
 def pptx(slides: Iterable[Words | Subject], look: Look) -> bytes:
     """A slide for each figure or step, with a native title, and the verdicts as speaker's notes."""
-    from pptx.opc.constants import RELATIONSHIP_TYPE
-    from pptx.oxml import parse_xml
-    from pptx.oxml.ns import nsdecls
-    from pptx.util import Inches, Pt
-
     deck, credits = _blank_deck(look), dict[str, None]()
     top = _TITLE + 0.15 if look.title else _MARGIN
     room = (_WIDTH - 2 * _MARGIN, _HEIGHT - top - _CREDIT - 0.1)
@@ -96,7 +96,7 @@ def pptx(slides: Iterable[Words | Subject], look: Look) -> bytes:
         drawing, credit = subject.drawing, _credit.line(subject.notebook)
         deck.core_properties.author = _credit.author(subject.notebook)
         credits[credit] = None
-        for page in subject.pages(replace(look, title=False, size=look.size or room), 0):
+        for page in subject.pages(replace(look, title=False, size=look.size or room)):
             slide = deck.slides.add_slide(
                 deck.slide_layouts.get_by_name("Title Only" if look.title else "Blank")
             )
@@ -128,8 +128,6 @@ def pptx(slides: Iterable[Words | Subject], look: Look) -> bytes:
 
 
 def _add_words(deck: Any, words: Words) -> None:
-    from pptx.util import Pt
-
     title, body = deck.slides.add_slide(deck.slide_layouts.get_by_name(words.layout)).placeholders
     title.text, body.text = _printable(words.title), "\n".join(map(_printable, words.lines))
     for paragraph in body.text_frame.paragraphs:
@@ -140,11 +138,6 @@ def _add_words(deck: Any, words: Words) -> None:
 
 def _blank_deck(look: Look) -> Any:
     """python-pptx's template, made 16:9, with the figures' colours and font as its theme."""
-    from lxml import etree
-    from pptx import Presentation
-    from pptx.opc.constants import RELATIONSHIP_TYPE
-    from pptx.util import Inches
-
     deck: Any = Presentation()
     stretch, master = Inches(_WIDTH) / deck.slide_width, deck.slide_master
     deck.slide_width, deck.slide_height = Inches(_WIDTH), Inches(_HEIGHT)

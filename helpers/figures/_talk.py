@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -25,14 +24,13 @@ class Words(NamedTuple):
     lines: list[str]
 
 
-@dataclass
-class Subject:
-    """One figure. `pages(look, footer)` gives its page, or its steps."""
+class Subject(NamedTuple):
+    """One figure. `pages(look)` gives its page, or its steps."""
 
     notebook: Notebook
     record: dict[str, Any]
     drawing: Drawing
-    pages: Callable[[Look, float], Iterator[Page]]
+    pages: Callable[[Look], Iterator[Page]]
 
     @property
     def claims(self) -> list[dict[str, Any]]:

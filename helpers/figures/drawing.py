@@ -39,7 +39,7 @@ class Drawing:
     slider: str | None = None
     start: Any = None
 
-    def page(self, look: Look, value: Any = None, footer: float = 0, shrink: float = 1) -> Page:
+    def page(self, look: Look, value: Any = None, shrink: float = 1) -> Page:
         """The figure as it comes, at its slider's `value` or else where that starts."""
         if look.panel is not None and look.panel not in range(1, self.panels + 1):
             raise BadInput(f"there is no panel {look.panel!r}: the figure has {self.panels}")
@@ -53,14 +53,14 @@ class Drawing:
         page = Page(_resized(look, shrink))
         page.value = value
         with using_colours(self.colours), page.styled():
-            compose(page, draw, title, self.panels, self.grid, look.panel, footer, look.margin)
+            compose(page, look, draw, title, self.panels, self.grid)
         return page
 
-    def fitted(self, look: Look, value: Any = None, footer: float = 0) -> tuple[Page, list[str]]:
+    def fitted(self, look: Look, value: Any = None) -> tuple[Page, list[str]]:
         """The figure with labels wrapped, and text shrunk, as far as needed; and what is still amiss."""
         narrowed = look.size and look.size[0] < 0.75 * look.settings["figure.figsize"][0]
         for shrink in _SHRINKING:
-            page = self.page(look, value, footer, shrink)
+            page = self.page(look, value, shrink)
             if found := faults(page):
                 make_room(page, turn=shrink < 1)
                 found = faults(page)
@@ -72,10 +72,10 @@ class Drawing:
             found.append(f"its smallest text had to shrink to {points:.0f} pt")
         return page, found
 
-    def steps(self, look: Look, footer: float = 0) -> Iterator[tuple[Page, list[str]]]:
+    def steps(self, look: Look) -> Iterator[tuple[Page, list[str]]]:
         """A page for each value of the slider, or else one more series a step. Axes never move."""
         if self.slider:
-            pages = [self.fitted(look, value, footer) for value in self.frames]
+            pages = [self.fitted(look, value) for value in self.frames]
             for axes in zip(*(page.axes for page, _ in pages)):
                 boxes = np.array([ax.get_position(original=True).get_points() for ax in axes])
                 for ax in axes:
@@ -85,7 +85,7 @@ class Drawing:
                 page.steps = len(pages)
                 yield page, found
             return
-        page, found = self.fitted(look, footer=footer)
+        page, found = self.fitted(look)
         lay_out(page)
         page.freeze()
         groups = _groups(page)

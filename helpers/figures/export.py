@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from helpers._util import outputs
 from helpers._util.errors import BadInput, NotebookFailed
-from helpers.figures import _credit, _decks, _talk
+from helpers.figures import _credit, _talk
 from helpers.figures.drawing import Drawing
 from helpers.figures.look import Look
 from helpers.figures.page import Page
@@ -38,14 +37,14 @@ class Export:
         stems = [f"{notebook.name}/{name}" for notebook, names in self.selection for name in names]
         endings = [f"-{look.suffix}.{name}" for look in looks for name in pictures]
         outputs.check(out, [stem + end for stem in stems for end in endings if not self.steps])
-        for notebook, record, drawing in self._drawings(looks[0].panel):
+        for notebook, record, drawing, pages in self._subjects(looks[0].panel):
             stem, files = f"{notebook.name}/{record['name']}", {}
             if "csv" in formats:
                 if "table" not in record:
                     raise BadInput(f"{record['name']} has no table; give one to figure(table=…)")
                 files[f"{stem}.csv"] = as_csv(record["table"])
             for look in looks if pictures else ():
-                for step, page in enumerate(self._pages(record["name"], drawing, look), 1):
+                for step, page in enumerate(pages(look), 1):
                     ending = f"-{look.suffix}" + (f"-step{step:02}" if self.steps else "")
                     for name in pictures:
                         about = _credit.metadata(notebook, drawing.title, name)
@@ -55,21 +54,18 @@ class Export:
 
     def deck(self, path: Path, look: Look, named: list[str]) -> None:
         """A notebook becomes a whole talk, unless some of its figures are among the `named`."""
+        from helpers.figures import _decks  # slow to import
+
         outputs.check(path.parent, [path.name])
-        subjects = (
-            _talk.Subject(notebook, record, drawing, partial(self._pages, record["name"], drawing))
-            for notebook, record, drawing in self._drawings(look.panel)
-        )
+        subjects = self._subjects(look.panel)
         stems = {Path(name).stem.lower() for name in named}
         whole = {notebook.name for notebook, names in self.selection if not stems & set(names)}
         write = _decks.pdf if path.suffix.lower() == ".pdf" else _decks.pptx
         outputs.write(path.parent, {path.name: write(_talk.outline(subjects, whole), look)})
 
-    def _pages(self, name: str, drawing: Drawing, look: Look, footer: float = 0) -> Iterator[Page]:
+    def _pages(self, name: str, drawing: Drawing, look: Look) -> Iterator[Page]:
         try:
-            pages = (
-                drawing.steps(look, footer) if self.steps else [drawing.fitted(look, footer=footer)]
-            )
+            pages = drawing.steps(look) if self.steps else [drawing.fitted(look)]
             found = dict[str, None]()
             for page, faults in pages:
                 found |= dict.fromkeys(faults)
@@ -80,29 +76,28 @@ class Export:
         for fault in found:
             self.warn(f"warning: {name} ({look.suffix}): {fault}")
 
-    def _drawings(self, panel: int | None) -> list[tuple[Notebook, dict[str, Any], Drawing]]:
+    def _subjects(self, panel: int | None) -> list[_talk.Subject]:
         """All of them at once, so that a bad panel number is refused before anything is written."""
         found = []
-        for notebook, names in self.selection:
-            drawings = None
-            try:
-                if self.seed is None:
-                    drawings = [restore(notebook, name) for name in names]
-            except NeedsRerun as reason:
-                self.warn(f"{reason}, so {notebook.name} is run again")
-            except Exception as error:
-                raise NotebookFailed(f"{notebook.name}, set-up: {_said(error)}") from None
-            if drawings is None:
-                notebook, drawings = self._rerun(notebook, names)
+        for saved, names in self.selection:
+            notebook, drawings = self._drawings(saved, names)
             records = {record["name"]: record for record in notebook.figures}
             for name, drawing in zip(names, drawings):
                 if panel is not None and not 1 <= panel <= drawing.panels:
                     raise BadInput(f"{name} has no panel {panel}: it has {drawing.panels}")
-                found.append((notebook, records[name], drawing))
+                pages = partial(self._pages, name, drawing)
+                found.append(_talk.Subject(notebook, records[name], drawing, pages))
         return found
 
-    def _rerun(self, notebook: Notebook, names: list[str]) -> tuple[Notebook, list[Drawing]]:
-        """Run a notebook as far as its last wanted figure, or the last claim that cites one."""
+    def _drawings(self, notebook: Notebook, names: list[str]) -> tuple[Notebook, list[Drawing]]:
+        """As saved, or else from a run as far as the last figure, or the last claim that cites one."""
+        try:
+            if self.seed is None:
+                return notebook, [restore(notebook, name) for name in names]
+        except NeedsRerun as reason:
+            self.warn(f"{reason}, so {notebook.name} is run again")
+        except Exception as error:
+            raise NotebookFailed(f"{notebook.name}, set-up: {_said(error)}") from None
         cells = [f["cell"] for f in notebook.figures if f["name"] in names]
         cells += [c["cell"] for c in notebook.claims if c["figure"] in names]
         with tempfile.TemporaryDirectory() as scratch:

@@ -12,6 +12,7 @@ from matplotlib.ticker import FixedLocator, LogFormatterSciNotation, LogLocator,
 
 from helpers.figures import series
 from helpers.figures.fitting import narrow
+from helpers.figures.look import Look
 from helpers.figures.maths import keep_prices, wrap
 from helpers.figures.page import Page
 
@@ -20,25 +21,15 @@ _WIDE = 42  # the width in font sizes that leaves room to name lines at their en
 
 
 def compose(
-    page: Page,
-    draw: Callable[..., None],
-    title: str,
-    panels: int,
-    grid: dict[str, Any],
-    only: int | None = None,
-    footer: float = 0,
-    margin: float = 0,
+    page: Page, look: Look, draw: Callable[..., None], title: str, panels: int, grid: dict[str, Any]
 ) -> None:
-    """Call `draw` on `panels` axes, and show them all, or `only` the one with that number.
-
-    A share `footer` of the height stays empty at the bottom, for a caption, and then so do
-    `margin` inches at the other three edges.
-    """
+    """Call `draw` on `panels` axes, and show them all, or only the one that `look` picks."""
+    only, footer, margin = look.panel, look.footer, look.margin
     fig: Any = page
     width, height = page.get_size_inches() * [1, 1 - footer] - [2 * margin, margin]
     if footer:
-        rows = [margin or 1e-9, height, footer * page.get_figheight()]
-        cells = page.add_gridspec(3, 3, width_ratios=[rows[0], width, rows[0]], height_ratios=rows)
+        rows = [margin, height, footer * page.get_figheight()]
+        cells = page.add_gridspec(3, 3, width_ratios=[margin, width, margin], height_ratios=rows)
         fig = page.add_subfigure(cells[1, 1])
     apart = panels > 1 and (only is not None or height > _TALL * width)
     if apart:

@@ -22,7 +22,8 @@ class Look:
     panel: int | None = None
     title: bool = True
     size: tuple[float, float] | None = None
-    margin: float = 0  # in inches, around a figure that has a caption
+    footer: float = 0  # the share of the height that stays empty at the bottom, for a caption
+    margin: float = 0  # with a footer, the inches that stay empty at the other three edges
 
     def __post_init__(self) -> None:
         self.settings = settings(self.style)  # so that a bad style file is refused before any work

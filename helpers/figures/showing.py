@@ -1,6 +1,5 @@
 """Named figures: shown in the notebook, and kept so that they can be drawn in other styles."""
 
-import base64
 import json
 import os
 import pickle
@@ -19,7 +18,6 @@ from helpers._util.live import has_reader
 from helpers.figures.digest import digest
 from helpers.figures.drawing import Drawing, shown
 from helpers.figures.look import Look, inches
-from helpers.figures.page import Page
 from helpers.figures.restore import NeedsRerun, constants, restore
 from helpers.figures.source_data import pack, unpack
 from helpers.figures.styles import COLOURS
@@ -100,14 +98,14 @@ def figure(
         drawing = Drawing(draw, title, panels, grid, dict(COLOURS), table, slider, start)
         look = Look("notebook")
         page = drawing.page(look)
-        picture = {"text/plain": digest(page, table), "image/png": _png(page)}
+        picture = {"text/plain": digest(page, table), "image/png": page._repr_png_()}
         used = {"constants": constants(draw)} if table is not None else {}
         metadata = {FIGURE: record | used, "image/png": {"alt": alt}}
         if slider and has_reader():
             handle = display(picture, metadata=metadata, raw=True, display_id=True)
 
             def move(value: Any) -> None:
-                frame = {"image/png": _png(drawing.page(look, value))}
+                frame = {"image/png": drawing.page(look, value)._repr_png_()}
                 handle.update(picture | frame, metadata=metadata, raw=True)
 
             _show_slider(slider, {shown(value): value for value in drawing.frames}, start, move)
@@ -181,10 +179,6 @@ def redraw(
         if number == step:
             return page
     raise ValueError(f"there is no step {step!r}: {name} has {number}")
-
-
-def _png(page: Page) -> str:
-    return base64.b64encode(page._repr_png_()).decode()
 
 
 def _plain(name: Any) -> Any:

@@ -2,10 +2,9 @@
 
 import logging
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import matplotlib as mpl
 from matplotlib.colors import to_rgba
@@ -60,17 +59,9 @@ def colour(name: Any, position: int = 0) -> str:
     return COLOURS.get(name, f"C{position}")
 
 
-@contextmanager
-def using_colours(colours: dict[Any, str]) -> Iterator[None]:
-    """Draw with an earlier figure's palette, and leave the notebook's as it was."""
-    current = dict(COLOURS)
-    try:
-        COLOURS.clear()
-        COLOURS.update(colours)
-        yield
-    finally:
-        COLOURS.clear()
-        COLOURS.update(current)
+def using_colours(colours: dict[Any, str]) -> Any:
+    """A context that draws with an earlier figure's palette, and leaves the notebook's as it was."""
+    return patch.dict(COLOURS, colours, clear=True)
 
 
 def settings(style: str) -> dict[str, Any]:
