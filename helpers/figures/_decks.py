@@ -65,7 +65,7 @@ def pdf(slides: Iterable[Words | Subject], look: Look) -> bytes:
 def _wrapped(paragraphs: Iterable[str], inches: float, points: float) -> list[str]:
     """Lines of even length, so that none holds a lone word."""
     most, lines = 72 * (inches - 2 * _MARGIN) / (0.55 * points), list[str]()
-    for text in paragraphs:
+    for text in filter(None, paragraphs):
         lines += textwrap.wrap(text, int(min(len(text) / math.ceil(len(text) / most) + 12, most)))
     return lines
 

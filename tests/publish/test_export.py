@@ -299,3 +299,12 @@ def test_a_users_own_notebook_is_not_credited_to_us(tmp_path):
     assert f"Margin Notes {re.search('(?m)^version: (.*)', cff)[1]}" in _credit.citation(
         PROXY, ["f"]
     )
+
+
+def test_a_pdf_talk_takes_an_opening_with_a_picture_that_has_no_words(tmp_path, capsys):
+    document = json.loads(PROXY.content)
+    document["cells"][0]["source"] += ["\n\n![](logo.png)"]
+    document["cells"] = document["cells"][: PROXY.figures[0]["cell"] + 1]
+    (tmp_path / "mine.ipynb").write_text(json.dumps(document))
+    export(capsys, "mine.ipynb", "--deck", "talk.pdf")
+    assert (tmp_path / "talk.pdf").read_bytes().startswith(b"%PDF")
