@@ -9,11 +9,10 @@ from IPython.display import display
 from threadpoolctl import threadpool_limits
 
 from helpers._util.environment import SEED
-from helpers._util.numbers import rounded
 from helpers.figures.showing import DRAWN
 from helpers.figures.styles import COLOURS
 from helpers.notebook._claims import CLAIMS
-from helpers.notebook._statistics import Interval
+from helpers.notebook._statistics import Interval, formatted
 
 
 def setup(seed: int = 0) -> int:
@@ -58,9 +57,8 @@ def show(table: pd.DataFrame, digits: int = 3, *, caption: str = "") -> None:
     """
 
     def cell(value: Any) -> str:
-        if isinstance(value, Interval):
-            return format(value, f".{digits}f")
-        return rounded(value, f".{digits}f") if isinstance(value, float) else str(value)
+        is_number = isinstance(value, Interval | float)
+        return formatted(value, f".{digits}f") if is_number else str(value)
 
     cells = table.map(cell)
     index = not isinstance(table.index, pd.RangeIndex)

@@ -1,27 +1,21 @@
 """Rules for verdicts. One statement gives a rule's words, its evidence and its outcome."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from helpers._util.numbers import rounded, steady
-from helpers.notebook._statistics import Interval
+from helpers._util.numbers import steady
+from helpers.notebook._statistics import Interval, formatted
 
 Met = bool | None  # None: the evidence does not decide
 _MOST_LISTED = 5  # of more cases, the evidence gives the range
-
-
-def _all(outcomes: Iterable[Met]) -> Met:
-    seen = set(outcomes)
-    return False if False in seen else None if None in seen else True
-
-
-def _any(outcomes: Iterable[Met]) -> Met:
-    seen = set(outcomes)
-    return True if True in seen else None if None in seen else False
+_WORST_FIRST = [False, None, True]
+_all = partial(min, key=_WORST_FIRST.index)
+_any = partial(max, key=_WORST_FIRST.index)
 
 
 class Check(NamedTuple):
@@ -83,7 +77,7 @@ class Rule:
 
     def everywhere(self) -> "Rule":
         """Met only if every case meets it, with no credit for some."""
-        return replace(self, weaker=None)
+        return Rule(self.checks)
 
 
 @dataclass(frozen=True)
@@ -133,11 +127,8 @@ class Measured:
         return Rule((check,), Rule((check._replace(every=False),)) if self.per else None)
 
     def _shown(self, case: Any) -> tuple[str, str]:
-        value, name = self.cases[case], case if isinstance(case, tuple) else [case]
-        text = (
-            format(value, self.spec) if isinstance(value, Interval) else rounded(value, self.spec)
-        )
-        return ", ".join(map(str, name)), text
+        name = case if isinstance(case, tuple) else [case]
+        return ", ".join(map(str, name)), formatted(self.cases[case], self.spec)
 
     def _evidence(self, met: dict[Any, Met]) -> str:
         def result(case: Any) -> str:

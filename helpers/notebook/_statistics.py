@@ -49,6 +49,10 @@ class Interval(NamedTuple):
         return self.high < low or high < self.low
 
 
+def formatted(value: Interval | float, spec: str) -> str:
+    return format(value, spec) if isinstance(value, Interval) else rounded(value, spec)
+
+
 def interval(
     values: ArrayLike, bounds: Bounds = UNBOUNDED, *, of: int = 0, held_out: float = 0
 ) -> Interval:
