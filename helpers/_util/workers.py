@@ -10,7 +10,7 @@ import warnings
 import zlib
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -36,16 +36,10 @@ def run(trial: Callable[..., Any], setting: dict[str, Any]) -> Result:
     return rows, [(str(w.message), w.category, w.filename, w.lineno) for w in caught or ()]
 
 
-class State(NamedTuple):
+class State:
     """What a notebook may have changed outside itself, which a worker would not inherit."""
 
-    process: int
-    modules: dict[str, int]  # a checksum of each of ours and of the user's own
-    patched: bool  # whether a library holds one of the notebook's functions
-    errors: Any  # NumPy's settings for floating-point errors
-
-    @classmethod
-    def now(cls) -> "State":
+    def __init__(self) -> None:
         loaded = {name: getattr(m, "__dict__", {}) for name, m in list(sys.modules.items())}
         files = {n: v for n, v in loaded.items() if v.get("__file__") and not _NOT_METHODS.match(n)}
         own = [
@@ -54,8 +48,11 @@ class State(NamedTuple):
             if name.startswith("helpers.") or not str(names["__file__"]).startswith(_INSTALLED)
         ]
         values = (value for names in files.values() for value in list(names.values()))
-        patched = any(type(v) is type(run) and v.__module__ == "__main__" for v in values)
-        return cls(os.getpid(), {name: _checksum(name) for name in own}, patched, np.geterr())
+        # Whether a library holds one of the notebook's functions.
+        self.patched = any(type(v) is type(run) and v.__module__ == "__main__" for v in values)
+        self.modules = {name: _checksum(name) for name in own}  # ours, and the user's own
+        self.errors = np.geterr()  # NumPy's settings for floating-point errors
+        self.process = os.getpid()
 
     def run(self, pickled: bytes, setting: dict[str, Any]) -> Result | None:
         """None if this process does not have the modules as the notebook has them."""

@@ -74,7 +74,7 @@ def sweep(trial: Callable[..., Any], /, **grid: Iterable[Any]) -> pd.DataFrame:
     call: Any = partial(workers.run, trial)
     if count > 1:
         sent = pickle.dumps(wrap_non_picklable_objects(trial, keep_wrapper=False))
-        call = partial(workers.State.now().run, sent)
+        call = partial(workers.State().run, sent)
     parallel = Parallel(count, return_as="generator", max_nbytes=None)
     label = f"Running {getattr(trial, '__name__', 'trials')}"
     table, warned = list[dict[str, Any]](), dict[workers.Warned, None]()
