@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from scipy.linalg import cholesky, solve_triangular
-from sklearn.metrics.pairwise import euclidean_distances
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neighbors import NearestNeighbors
 
 from helpers._util.compiled import Array, Rows, compiled, rows_of
@@ -155,14 +155,9 @@ class _LeaveOneOut:
         self.train, (n, d) = train, X.shape
         centres = X[rng.permutation(train)[: self.CENTRES]]
         spread = max(np.einsum("ij,ij->", X, X) / n, 1e-9)  # d, if every column has variance 1
-        gamma = 1 / spread
-        rbf = euclidean_distances(X, centres, squared=True)
-        np.exp(np.multiply(rbf, -gamma, out=rbf), out=rbf)
-        among_centres = np.exp(-gamma * euclidean_distances(centres, squared=True))
         prior = np.diag(np.r_[1e-6, np.full(d, spread), np.full(len(centres), 1e-5)])
-        prior[d + 1 :, d + 1 :] += self.PENALTY * among_centres
-        features = np.hstack([np.ones((n, 1)), X, rbf])
-        del rbf
+        prior[d + 1 :, d + 1 :] += self.PENALTY * rbf_kernel(centres, gamma=1 / spread)
+        features = np.hstack([np.ones((n, 1)), X, rbf_kernel(X, centres, gamma=1 / spread)])
         used = features[train]
         factor = cholesky(used.T @ used + prior, lower=True)
         del used
