@@ -25,9 +25,6 @@ class Belief(NamedTuple):
     classes: np.ndarray
     transitions: np.ndarray
 
-    def of(self, rows: np.ndarray) -> "Belief":
-        return self._replace(classes=self.classes[rows])
-
     def log_chance(self, labels: np.ndarray) -> np.ndarray:
         """log P(label | x)."""
         return np.log(np.einsum("ic,ic->i", self.classes, self.transitions.T[labels]))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from helpers.diagnosis import _decide, _own_model, _signals
-from helpers.diagnosis._case import Case, prepare
+from helpers.diagnosis._case import Case
 from helpers.diagnosis._doubt import DRIFT_EVIDENCE, doubts
 from helpers.diagnosis._features import take
 from helpers.diagnosis._signals import Estimate, mean, separation
@@ -45,59 +45,56 @@ def find_cause(
     >>> find_cause(X, y, X_dev, datasets.flip_labels(y_dev, 0.2))[0]
     'test noise'
     """
-    found = examine(prepare(X, y, X_dev, y_dev, seed, None, None, trust))
+    found = examine(Case((X, y, X_dev, y_dev), seed, trust, model=None, guesses=None))
     return _decide.decide(found.signals)[0], found.evidence
 
 
 def examine(case: Case) -> Findings:
     known, rng = case.known, case.rng(2)
-    views, labels, in_dev = take(case.views, known), case.labels[known], case.splits[0][known]
-    learnt = _signals.learning(views, labels, [mask[known] for mask in case.splits], rng)
+    views, labels, in_dev = take(case.views, known), case.labels[known], case.in_dev[known]
+    errors, curve, chances = _signals.learning(views, labels, [s[known] for s in case.splits], rng)
     guesses = np.full(len(case.labels), -1)
-    guesses[known] = learnt.chances.argmax(axis=1)
-    evidence = {name: signal.value for name, signal in learnt.evidence.items()}
+    guesses[known] = chances.argmax(axis=1)
+    evidence = {name: signal.value for name, signal in errors.items()}
     evidence["shift AUC"], shifted = separation(views, in_dev, rng)
     measured = _noise(case) | {
-        "dev_error": learnt.evidence["dev error"],
-        "held_out_error": learnt.evidence["held-out training error"],
-        "training_error": learnt.evidence["training error"],
-        "gain": learnt.evidence["error removed by 4× the rows"],
+        "dev_error": errors["dev error"],
+        "held_out_error": errors["held-out training error"],
+        "training_error": errors["training error"],
+        "gain": errors["error removed by 4× the rows"],
     }
     train_rows, dev_rows = int((~in_dev).sum()), int(in_dev.sum())
     if case.has_dev and min(train_rows, dev_rows) >= _decide.LEAST_ROWS:
-        for side, taught in zip(("training", "dev"), _signals.teaching(views, labels, in_dev, rng)):
-            measured[f"{side}_advantage"] = Estimate(taught.advantage)
-            evidence[f"{side} error, taught by its own side"] = taught.own_error
-            evidence[f"{side} error, taught by the other side"] = taught.other_error
+        taught = _signals.teaching(views, labels, in_dev, rng)
+        for side, (own_error, other_error, advantage) in zip(("training", "dev"), taught):
+            measured[f"{side}_advantage"] = Estimate(advantage)
+            evidence[f"{side} error, taught by its own side"] = own_error
+            evidence[f"{side} error, taught by the other side"] = other_error
     flags: dict[str, Any] = {"shifted": shifted and case.has_dev}
     flags["giveaway"] = any(case.giveaways.values())
     if case.yours is not None:
         # The user's model may have memorised the rows that leaked.
         unseen = case.judged[~case.families.leaked[case.families.kept][case.judged]]
         rows = unseen if len(unseen) else case.judged
-        chances = learnt.chances[np.searchsorted(known, rows)]
-        yours, right = case.yours[rows], case.labels[rows]
-        compared, flags["balanced"] = _own_model.compare(yours, chances, right)
+        yours, ours, right = case.yours[rows], chances[known.searchsorted(rows)], case.labels[rows]
+        compared, flags["balanced"] = _own_model.compare(yours, ours, right)
         measured |= compared
         evidence["your model's error"] = np.mean(yours != right)
     values: dict[str, Any] = {name: signal.value for name, signal in measured.items()}
     signals = _decide.Signals(train_rows, dev_rows, case.trust, **values, **flags)
-    return Findings(signals, measured, evidence, learnt.curve, guesses)
+    return Findings(signals, measured, evidence, curve, guesses)
 
 
 def _noise(case: Case) -> dict[str, Estimate]:
     """The share of wrong labels on each side, by a model of both sides, which favours neither."""
-    noise_model, labels, in_dev = case.ensemble.first, case.labels, case.splits[0][case.known]
+    noise_model, labels, in_dev = case.ensemble.first, case.labels, case.in_dev[case.known]
     scattered, drifting = (
         doubts(belief.given(labels), labels)[0][case.known]
         for belief in (noise_model.scattered, noise_model.drifting)
     )
     noise = drifting if noise_model.evidence > DRIFT_EVIDENCE else scattered
-    if not case.has_dev:
-        return {"scattered": mean(scattered), "train_noise": mean(noise)}
-    return {
-        "scattered": mean(scattered[~in_dev]),
-        "train_noise": mean(noise[~in_dev]),
-        "dev_noise": mean(noise[in_dev]),
-        "noise_gap": Estimate(_signals.gap(noise, in_dev)),
-    }
+    train = ~in_dev if case.has_dev else slice(None)
+    found = {"scattered": mean(scattered[train]), "train_noise": mean(noise[train])}
+    if case.has_dev:
+        found |= {"dev_noise": mean(noise[in_dev]), "noise_gap": _signals.gap(noise, in_dev)}
+    return found

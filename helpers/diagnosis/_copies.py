@@ -1,13 +1,12 @@
-"""Rows that are copies, or nearly, of an earlier row. A copy would vouch for its original's label."""
+"""Rows that are copies, or nearly. A copy would vouch for its original, so a family counts once."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.utils.extmath import row_norms
 
-from helpers._util.compiled import compiled
 from helpers.diagnosis._features import Views
 
 NEAR_COSINE = 0.85  # between sparse rows
@@ -17,7 +16,32 @@ _LUCK = 0.05  # rows are alike by luck if independent columns would give them th
 _LARGEST_FAMILY = 20  # more rows than this, all alike, are a cluster and not copies
 
 
-def originals(views: Views) -> np.ndarray:
+class Families(NamedTuple):
+    kept: np.ndarray  # one row of each family
+    standing_for: np.ndarray  # for every row, its family's place among those
+    leaked: np.ndarray  # for every row, whether it is in dev and has a copy in training
+    copy_of: np.ndarray  # for every row, the first row that it copies, or −1
+
+
+def families(views: Views, labels: np.ndarray, in_dev: np.ndarray) -> Families:
+    """A family with rows on both sides goes to dev, as long as training keeps half of its own."""
+    original, n = _originals(views), len(labels)
+    on_side = [np.bincount(original[side], minlength=n) > 0 for side in (~in_dev, in_dev)]
+    shared = on_side[0] & on_side[1]
+    to_dev = (on_side[1] & ~shared) | (shared & (shared.cumsum() <= on_side[0].sum() // 2))
+    eligible = np.flatnonzero(in_dev == to_dev[original])
+    kept = np.sort(eligible[np.unique(original[eligible], return_index=True)[1]])
+    place = np.zeros(n, int)
+    place[original[kept]] = np.arange(len(kept))
+    # A class that exists only as other labels on copies would vanish, so its rows stand alone.
+    alone = np.flatnonzero(~np.isin(labels, labels[kept]))
+    standing_for = place[original]
+    standing_for[alone] = len(kept) + np.arange(len(alone))
+    copy_of = np.where(original == np.arange(n), -1, original)
+    return Families(np.r_[kept, alone], standing_for, in_dev & shared[original], copy_of)
+
+
+def _originals(views: Views) -> np.ndarray:
     """For each row, the index of the first row that it copies, or else its own. O(nonzeros)."""
     n, rng = views[0].shape[0], np.random.default_rng(0)
     rows, least_surprise = np.arange(n), np.log(n / _LUCK)
@@ -72,19 +96,10 @@ def _near(A: Any, B: Any) -> np.ndarray:
 def _hashes(X: Any, rng: np.random.Generator) -> np.ndarray:
     """A number that near rows often share: a cell of a random grid, or three min-hashes."""
     if sparse.issparse(X) and X.nnz < X.shape[0] * X.shape[1]:
-        return _min_hashes(X.indptr, X.indices, rng.integers(2**40, size=(X.shape[1], 3)))
+        # The last of `indptr` points past the entries, so one is added. An empty row hashes to −1.
+        columns, ranks = np.append(X.indices, 0), rng.integers(2**40, size=(X.shape[1], 3)).T
+        hashes = sum(np.minimum.reduceat(rank.take(columns), X.indptr)[:-1] for rank in ranks)
+        return np.where(np.diff(X.indptr), hashes, -1)
     typical = X.shape[1] ** 0.5 * NEAR_DISTANCE if not sparse.issparse(X) else 0.2
     cells = X @ rng.normal(size=(X.shape[1], 8)) / (8 * typical) + rng.random(8)
     return np.floor(cells).astype(np.int64) @ rng.integers(2**40, size=8)
-
-
-@compiled
-def _min_hashes(starts: np.ndarray, columns: np.ndarray, ranks: np.ndarray) -> np.ndarray:
-    hashes = np.zeros(len(starts) - 1, np.int64)
-    for i in range(len(hashes)):
-        for h in range(ranks.shape[1]):
-            least = 2**40
-            for j in range(starts[i], starts[i + 1]):
-                least = min(least, ranks[columns[j], h])
-            hashes[i] += least
-    return hashes

@@ -44,7 +44,7 @@ class Signals:
     dev_advantage: float = 0
     model_error: float | None = None
     excess: float = 0  # the user's error minus the reference model's
-    excess_z: float = 0
+    excess_z: float = 0  # stays 0 with no model, which is then never blamed
     balanced: bool = False  # whether those three count every class equally
     giveaway: bool = False  # whether one column fixes the label
 
@@ -52,13 +52,11 @@ class Signals:
 def decide(s: Signals) -> tuple[str, str]:
     """The cause, and the name of the rule that found it."""
     cause, rule = of_the_data(s)
-    if s.model_error is None:
-        return cause, rule
     if s.model_error == 0:
         return "unclear", "no errors"
     # A model that memorises can lose as much as the share of wrong labels that it was taught.
     excusable = s.train_noise if cause == "train noise" else 0
-    least = max(LEAST_EXCESS, EXCESS_SHARE * s.model_error, excusable)
+    least = max(LEAST_EXCESS, EXCESS_SHARE * (s.model_error or 0), excusable)
     if s.excess_z >= SUPPORTING and s.excess >= least:
         return ("unclear", "giveaway") if s.giveaway else ("model", "model")
     return cause, rule

@@ -8,9 +8,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from helpers.diagnosis import _decide, _signals, _words
-from helpers.diagnosis._case import Case, prepare
+from helpers.diagnosis._case import Case
 from helpers.diagnosis._cause import examine
-from helpers.diagnosis._doubt import doubts
+from helpers.diagnosis._doubt import doubts, trusting
 from helpers.diagnosis._features import take
 
 FLAGGED = 0.5  # a label with more doubt than this is more likely wrong than right
@@ -119,7 +119,7 @@ def diagnose(
     >>> diagnose(X, datasets.flip_labels(y, 0.2), X_dev, y_dev).cause
     'train noise'
     """
-    case = prepare(X, y, X_dev, y_dev, seed, model, predictions, trust)
+    case = Case((X, y, X_dev, y_dev), seed, trust, model, predictions)
     signals, measured, evidence, curve, guesses = examine(case)
     cause, rule = _decide.decide(signals)
     confidence, runner_up = _decide.weigh(signals, measured, case.rng(3))
@@ -154,7 +154,7 @@ def diagnose(
         confidence,
         runner_up,
         by_class,
-        case.given_dev if case.has_dev else case.splits[0][case.families.standing_for],
+        case.given_dev if case.has_dev else case.in_dev[case.families.standing_for],
         case.families.copy_of,
     )
 
@@ -164,12 +164,13 @@ def _posterior(case: Case, cause: str, rule: str) -> np.ndarray:
     rows = case.families.standing_for
     posterior = case.ensemble.last().given(case.given, rows)
     if rule in ("noisier", "untrusted") or (case.trust and rule == "noisy"):
-        clean = "dev" if cause == "train noise" else "train"
-        belief = case.trusted_belief if case.trust else case.judged_by(clean)
-        blamed = case.given_dev != (clean == "dev")
+        dev_is_clean = cause == "train noise"
+        belief = trusting(case.views, case.labels, case.in_dev == dev_is_clean, case.rng(1))
+        judgement = belief._replace(classes=belief.classes[rows]).given(case.given)
+        blamed = case.given_dev != dev_is_clean
         # Labels with a rule of their own have misled the model of both sides. Noisy ones have not.
         weight = 1 if rule == "untrusted" else 0.5
-        posterior[blamed] += weight * (belief.of(rows).given(case.given) - posterior)[blamed]
+        posterior[blamed] += weight * (judgement - posterior)[blamed]
     if case.trust:  # a trace of the models' opinion is left, to name the likeliest other label
         trusted = np.flatnonzero(case.given_dev == (case.trust == "dev"))
         posterior[trusted] *= 1e-12
@@ -183,9 +184,9 @@ def _mending(case: Case, posterior: np.ndarray, guesses: np.ndarray) -> float:
     posterior, rows = posterior[case.families.kept[known]], np.arange(len(known))
     flagged = posterior[rows, labels] < 1 - FLAGGED
     mended = np.where(flagged, posterior.argmax(axis=1), labels)
-    views, in_dev = take(case.views, known), case.splits[0][known]
-    fit = _signals.reference(views, mended, len(case.classes), in_dev, len(rows), case.rng(4))
-    after = fit.chances.argmax(axis=1)
+    views, in_dev = take(case.views, known), case.in_dev[known]
+    refit, _ = _signals.reference(views, mended, len(case.classes), in_dev, len(rows), case.rng(4))
+    after = refit.argmax(axis=1)
     wrong = np.where(flagged, 1 - posterior[rows, after], after != labels)
     removed = (guesses[known] != labels) - wrong
     return max(float(removed[np.isin(known, case.judged)].mean()), 0)

@@ -11,11 +11,10 @@ from scipy.optimize import linear_sum_assignment
 
 from helpers._util.checks import filled
 from helpers.diagnosis._belief import Belief, calibrate, estimate_transitions
-from helpers.diagnosis._copies import originals
+from helpers.diagnosis._copies import families
 from helpers.diagnosis._features import Views, encode_labels, encode_rows, take
 from helpers.diagnosis._relevance import relevant
 from helpers.diagnosis._scorers import Scorer, neighbours_vote
-from helpers.diagnosis._sides import families
 
 ROUNDS = 3  # of refitting on softened labels
 DRIFT_EVIDENCE = 3.0  # the log likelihood that a drift between classes must add to count at all
@@ -68,7 +67,7 @@ def label_doubt(X: Any, y: ArrayLike, probabilities: Any = None, *, seed: int = 
     views = encode_rows(X).views
     if views[0].shape[0] != len(labels):
         raise ValueError(f"X has {views[0].shape[0]} rows, but y has {len(labels)} labels")
-    kept, standing_for, *_ = families(originals(views), labels, np.zeros(len(labels), bool))
+    kept, standing_for, *_ = families(views, labels, np.zeros(len(labels), bool))
     views = relevant(take(views, kept), labels[kept])
     noise_model = Ensemble(views, labels[kept], rng, [scores[kept] for scores in own]).last()
     return doubts(noise_model.given(labels, standing_for), labels)[0]

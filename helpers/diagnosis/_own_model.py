@@ -52,11 +52,14 @@ def predict(model: Any, X: Any, y: Any, X_dev: Any, family: np.ndarray, seed: in
     return model.predict(X_dev)
 
 
-def encode_guesses(predictions: Any, classes: np.ndarray, count: int) -> np.ndarray:
-    """Each prediction's index among the `classes`, or −1 for one that is no class."""
-    if np.shape(predictions) != (count,):
+def encode(predictions: Any, classes: np.ndarray, asked: np.ndarray) -> np.ndarray:
+    """For each row, its prediction's index among the `classes`; −1 if it is no class.
+
+    The rows that were not `asked` come first, and get −1 too.
+    """
+    if np.shape(predictions) != (asked.sum(),):
         raise ValueError(
-            f"predictions must be {count} labels, one for each row that the model is judged on, "
+            f"predictions must be {asked.sum()} labels, one for each row that the model is judged on, "
             f"not of shape {np.shape(predictions)}"
         )
     predictions = pd.Series(predictions).to_numpy(object)
@@ -68,4 +71,4 @@ def encode_guesses(predictions: Any, classes: np.ndarray, count: int) -> np.ndar
         raise ValueError(
             f"predictions must be classes such as {classes[0]!r}, not {predictions[guesses < 0][0]!r}"
         )
-    return guesses
+    return np.r_[np.full((~asked).sum(), -1), guesses]

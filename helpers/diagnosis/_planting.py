@@ -73,10 +73,7 @@ def plant(
     if noise not in NOISES:
         raise ValueError(f"the noise must be one of {', '.join(NOISES)}, not {noise!r}")
     X, X_dev = (rows.tocsr() if sparse.issparse(rows) else rows for rows in (X, X_dev))
-    y, y_dev = column(y, "y"), column(y_dev, "y_dev")
-    for rows, labels in ((X, y), (X_dev, y_dev)):
-        if np.shape(rows)[:1] != labels.shape:
-            raise ValueError(f"{np.shape(rows)[0]} rows have labels of shape {labels.shape}")
+    y, y_dev = column(y, "y", np.shape(X)[0]), column(y_dev, "y_dev", np.shape(X_dev)[0])
     rng, classes = np.random.default_rng([seed, 2]), np.unique(np.r_[y, y_dev])
     (n, d), text = np.shape(X), sparse.issparse(X)
 

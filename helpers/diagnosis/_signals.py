@@ -1,6 +1,7 @@
 """The measurements behind a diagnosis. Each comes with its standard error."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,40 +28,33 @@ def z_score(values: np.ndarray) -> float:
     return found.value / max(found.error, 1 / len(values))
 
 
-def gap(values: np.ndarray, in_dev: np.ndarray) -> float:
+def gap(values: np.ndarray, in_dev: np.ndarray) -> Estimate:
     """The z-score of the training rows' mean minus the dev rows'."""
     spread = values.var() * (1 / in_dev.sum() + 1 / (~in_dev).sum())
-    return float((values[~in_dev].mean() - values[in_dev].mean()) / (spread + 1e-12) ** 0.5)
-
-
-class Fit(NamedTuple):
-    """The reference model, trained on some training rows."""
-
-    chances: np.ndarray  # held out, for every row
-    training_error: float
+    return Estimate((values[~in_dev].mean() - values[in_dev].mean()) / (spread + 1e-12) ** 0.5)
 
 
 def reference(
     views: Views, labels: np.ndarray, k: int, in_dev: np.ndarray, size: int, rng: Any
-) -> Fit:
-    """Trained on `size` of the training rows. It sees no dev label."""
+) -> tuple[np.ndarray, float]:
+    """The reference model's held-out chances for every row, and its error on its own rows.
+
+    It is trained on `size` of the training rows, and sees no dev label.
+    """
     candidates = np.flatnonzero(~in_dev)
     train = rng.permutation(candidates)[:size]
     held_out, in_sample = Scorer(views, train, labels, rng).fit(np.eye(k)[labels[train]])
     chances = calibrate(held_out, labels, candidates, rng).classes
-    return Fit(chances, float(np.mean(in_sample.argmax(axis=1) != labels[train])))
+    return chances, float(np.mean(in_sample.argmax(axis=1) != labels[train]))
 
 
-class Learning(NamedTuple):
-    evidence: dict[str, Estimate]
-    curve: dict[int, float]
-    chances: np.ndarray  # for every row, from the first split
+def learning(
+    views: Views, labels: np.ndarray, splits: list[np.ndarray], rng: Any
+) -> tuple[dict[str, Estimate], dict[int, float], np.ndarray]:
+    """The reference model's errors by name, its learning curve, and its chances for every row.
 
-
-def learning(views: Views, labels: np.ndarray, splits: list[np.ndarray], rng: Any) -> Learning:
-    """The reference model's errors with a quarter, half and all of the training rows.
-
-    They are averaged over the `splits`, each a mask of dev rows, and all of one size.
+    The curve is for a quarter, half and all of the training rows. Errors are averaged over the
+    `splits`, each a mask of dev rows, and all of one size. The chances are from the first split.
     """
     k, n = labels.max() + 1, int((~splits[0]).sum())
     # A small sample of rows gives a noisy error, so small data gets several samples.
@@ -68,9 +62,9 @@ def learning(views: Views, labels: np.ndarray, splits: list[np.ndarray], rng: An
     mistakes, found = defaultdict(list), defaultdict(list)
     for in_dev in splits[::-1]:
         for size in (*quarters, max(n // 2, 2), n):
-            fit = reference(views, labels, k, in_dev, size, rng)
-            mistakes[size].append(wrong := fit.chances.argmax(axis=1) != labels)
-        second, first = np.partition(fit.chances, -2, axis=1)[:, -2:].T
+            chances, share = reference(views, labels, k, in_dev, size, rng)
+            mistakes[size].append(wrong := chances.argmax(axis=1) != labels)
+        second, first = np.partition(chances, -2, axis=1)[:, -2:].T
         # Among tied rows, leaving one out makes the wrong ones a trace surer. The jitter hides that.
         jitter = np.random.default_rng(0).normal(0, 0.1, len(labels))
         margin = np.log(first / (second + 1e-12)) + jitter
@@ -82,29 +76,21 @@ def learning(views: Views, labels: np.ndarray, splits: list[np.ndarray], rng: An
             "confident mistakes, dev": confident & in_dev,
         }.items():
             found[name].append(mean(wrong[rows]) if rows.any() else Estimate(0, 0))
-        share = fit.training_error
         found["training error"].append(Estimate(share, (share * (1 - share) / n) ** 0.5))
     evidence = {name: Estimate(*np.mean(values, axis=0).tolist()) for name, values in found.items()}
     errors = {size: np.mean(runs, axis=0) for size, runs in mistakes.items()}
     curve = {size: float(wrong.mean()) for size, wrong in errors.items()}
     removed = (errors[quarters[0]] - errors[n]) / max(curve[quarters[0]], 1e-9)
     evidence["error removed by 4× the rows"] = mean(removed)
-    return Learning(evidence, curve, fit.chances)
+    return evidence, curve, chances
 
 
-class Teaching(NamedTuple):
-    """One side's labels, predicted from rows of its own, and from as many rows of the other side."""
+def teaching(views: Views, labels: np.ndarray, in_dev: np.ndarray, rng: Any) -> Iterator[tuple]:
+    """Each side's labels, predicted from rows of its own, and from as many rows of the other side.
 
-    own_error: float
-    other_error: float
-    advantage: float  # of its own rows, in standard errors
-
-
-def teaching(views: Views, labels: np.ndarray, in_dev: np.ndarray, rng: Any) -> list[Teaching]:
-    """For the training side, then dev. Labels that are merely noisy give their side no advantage.
-
-    The advantage is the mean of two z-scores: for the mistakes, and for the log likelihood once a
-    drift between classes is allowed for.
+    For the training side, then dev, it yields those two errors and the advantage of its own rows.
+    That is the mean of two z-scores: for the mistakes, and for the log likelihood once a drift
+    between classes is allowed for. Labels that are merely noisy give their side no advantage.
     """
     k = labels.max() + 1
     sides = [rng.permutation(np.flatnonzero(side))[:_MOST_MATCHED] for side in (~in_dev, in_dev)]
@@ -112,13 +98,11 @@ def teaching(views: Views, labels: np.ndarray, in_dev: np.ndarray, rng: Any) -> 
     sides, size = np.split(np.arange(len(labels)), [len(sides[0])]), min(map(len, sides))
     taught = (side[:size] for side in sides)
     scores = [Scorer(views, rows, labels, rng).fit(np.eye(k)[labels[rows]])[0] for rows in taught]
-    found = []
     for rows, teachers in zip(sides, (scores, scores[::-1])):
         own, other = (1.0 * (s[-1].round(9).argmax(axis=1) != labels)[rows] for s in teachers)
         likely = [calibrate(s, labels, rows, rng, True).log_chance(labels)[rows] for s in teachers]
         advantage = (z_score(other - own) + z_score(likely[0] - likely[1])) / 2
-        found.append(Teaching(own.mean(), other.mean(), advantage))
-    return found
+        yield own.mean(), other.mean(), advantage
 
 
 def domain_shift(X: Any, X_dev: Any, *, seed: int = 0) -> bool:

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from helpers.diagnosis._case import Case
+from helpers.diagnosis._copies import Families
 from helpers.diagnosis._decide import CLEAR, Signals, may_drift
-from helpers.diagnosis._sides import Families
 
 ADVICE = {
     "train noise": "Check the most doubtful training labels, correct or drop the wrong ones, and retrain.",
