@@ -32,20 +32,6 @@ def add(model: Model, node: int, x: Example, step: float) -> None:
         model[uint64(columns[i]), 0, uint64(node)] += step * values[i]
 
 
-@register_jitable(**INLINE)
-def _margins(model: Model, x: Example, out: np.ndarray) -> None:
-    """Three predictors at a time, for one sum alone leaves the processor waiting on each addition."""
-    (columns, values), last = x, model.shape[2] - 1
-    for a in range(0, last + 1, 3):
-        b, c = uint64(min(a + 1, last)), uint64(min(a + 2, last))
-        first, second, third = model[-1, 0, a], model[-1, 0, b], model[-1, 0, c]
-        for i in range(len(values)):
-            first += model[uint64(columns[i]), 0, uint64(a)] * values[i]
-            second += model[uint64(columns[i]), 0, b] * values[i]
-            third += model[uint64(columns[i]), 0, c] * values[i]
-        out[0, a], out[0, b], out[0, c] = first, second, third
-
-
 def score(base: Any, model: Model, node: int, x: Example) -> float:
     """One predictor's score, by the base's own `scores`, at the cost of one predictor."""
     out = np.empty((2, 1))
@@ -55,7 +41,7 @@ def score(base: Any, model: Model, node: int, x: Example) -> float:
 
 @overload(score, jit_options=INLINE, strict=False)
 def _compiled_score(base: Any, model: Any, node: Any, x: Any) -> Callable[..., float]:
-    if base.instance_class.scores in (Perceptron.scores, PassiveAggressive.scores):
+    if base.instance_class.scores is Perceptron.scores:
         return lambda base, model, node, x: margin(model, node, x)  # needs no scratch array
     return score
 
@@ -74,7 +60,16 @@ class Perceptron(NamedTuple):
     """
 
     def scores(self, model: Model, x: Example, out: np.ndarray) -> None:
-        _margins(model, x, out)
+        # Three predictors at a time: one sum alone leaves the processor waiting on each addition.
+        (columns, values), last = x, model.shape[2] - 1
+        for a in range(0, last + 1, 3):
+            b, c = uint64(min(a + 1, last)), uint64(min(a + 2, last))
+            first, second, third = model[-1, 0, a], model[-1, 0, b], model[-1, 0, c]
+            for i in range(len(values)):
+                first += model[uint64(columns[i]), 0, uint64(a)] * values[i]
+                second += model[uint64(columns[i]), 0, b] * values[i]
+                third += model[uint64(columns[i]), 0, c] * values[i]
+            out[0, a], out[0, b], out[0, c] = first, second, third
 
     def start(self) -> tuple[float, ...]:
         return (0.0,)
@@ -101,12 +96,7 @@ class PassiveAggressive(NamedTuple):
     """
 
     aggressiveness: float = 1.0
-
-    def scores(self, model: Model, x: Example, out: np.ndarray) -> None:
-        _margins(model, x, out)
-
-    def start(self) -> tuple[float, ...]:
-        return (0.0,)
+    scores, start = Perceptron.scores, Perceptron.start  # type: ignore[misc]
 
     def update(self, model: Model, node: int, x: Example, target: float, weight: float) -> None:
         sign, length = np.sign(target), 0.0
@@ -116,19 +106,6 @@ class PassiveAggressive(NamedTuple):
         if shortfall > 0 and length > 0:
             most = self.aggressiveness * weight * abs(target)
             add(model, node, x, sign * min(shortfall / length, most))
-
-
-@register_jitable(**INLINE)
-def _sums(model: Model, node: int, x: Example) -> tuple[float, float, float]:
-    """One predictor's Σwⱼxⱼ and ΣΣⱼxⱼ², and the row's Σxⱼ²."""
-    columns, values = x
-    mean = variance = length = 0.0
-    for i in range(len(values)):
-        j, value = uint64(columns[i]), np.float64(values[i])
-        mean += model[j, 0, uint64(node)] * value
-        variance += model[j, 1, uint64(node)] * (value * value)
-        length += value * value
-    return mean, variance, length
 
 
 class SecondOrder(NamedTuple):
@@ -183,7 +160,12 @@ class SecondOrder(NamedTuple):
 
     def update(self, model: Model, node: int, x: Example, target: float, weight: float) -> None:
         (columns, values), a = x, uint64(node)
-        mean, variance, length = _sums(model, node, x)
+        mean = variance = length = 0.0  # Σwⱼxⱼ, ΣΣⱼxⱼ² and Σxⱼ²
+        for i in range(len(values)):
+            j, value = uint64(columns[i]), np.float64(values[i])
+            mean += model[j, 0, a] * value
+            variance += model[j, 1, a] * (value * value)
+            length += value * value
         error = target - min(max(mean + model[-1, 0, a], -1.0), 1.0)
         if error == 0:
             return

@@ -127,8 +127,7 @@ def new_model(learner: Learner, features: int, k: int) -> np.ndarray:
         raise ValueError(
             f"{features:,} features and {k:,} actions need over {_MOST_WEIGHTS:,} weights"
         )
-    one_feature = np.repeat(np.array(start, dtype=float)[:, None], predictors, axis=1)
-    return np.repeat(one_feature[None], features + 1, axis=0)
+    return np.tile(np.array(start, dtype=float)[:, None], (features + 1, 1, predictors))
 
 
 @register_jitable(**INLINE)

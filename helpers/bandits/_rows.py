@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn.utils import check_array
 
 from helpers._util.checks import unmasked
-from helpers._util.compiled import compiled
+from helpers._util.compiled import compiled, rows_of
 from helpers.bandits._parts import INLINE, Example
 
 TRIAL_ROWS = 100  # a stream is a table if any of this many first rows looks like one
@@ -24,12 +24,6 @@ _MOST_PULL, _SETTLED = 10.0, 10  # and, after this many rows, as no further in t
 class Dense(NamedTuple):
     columns: np.ndarray
     X: np.ndarray
-
-
-class Compressed(NamedTuple):
-    indptr: np.ndarray
-    indices: np.ndarray
-    data: np.ndarray
 
 
 class Table(NamedTuple):
@@ -48,7 +42,7 @@ def checked_rows(X: Any) -> Any:
     )
     if sparse.issparse(X):
         X.check_format(full_check=False)
-        if not is_plain(*stored(X), np.zeros(X.shape[1] + 1, dtype=np.int64)):
+        if not is_plain(*rows_of(X), np.zeros(X.shape[1] + 1, dtype=np.int64)):
             X.check_format()  # compiled code does not check its indices
             X = X.copy()
             X.sum_duplicates()
@@ -73,9 +67,7 @@ def is_plain(indptr: np.ndarray, indices: np.ndarray, data: np.ndarray, marks: n
 
 
 def stored(X: Any) -> Any:
-    if sparse.issparse(X):
-        return Compressed(X.indptr, X.indices, X.data)
-    return Dense(np.arange(X.shape[1]), X)
+    return rows_of(X) if sparse.issparse(X) else Dense(np.arange(X.shape[1]), X)
 
 
 def is_table(first: Any) -> bool:
@@ -127,8 +119,8 @@ def _compiled_example(rows: Any, t: Any) -> Callable[..., Example]:
         return rows.columns, rows.X[t]
 
     def compressed(rows: Any, t: Any) -> Example:
-        start, end = rows.indptr[t], rows.indptr[t + 1]
-        return rows.indices[start:end], rows.data[start:end]
+        starts, columns, values = rows
+        return columns[starts[t] : starts[t + 1]], values[starts[t] : starts[t + 1]]
 
     def dense_table(rows: Any, t: Any) -> Example:
         standardise(rows.rows.X[t], rows.moments, t, rows.z, True)
@@ -142,6 +134,7 @@ def _compiled_example(rows: Any, t: Any) -> Callable[..., Example]:
         standardise(rows.z, rows.moments, t, rows.z, True)
         return rows.columns, rows.z
 
-    if rows.instance_class is Table:
-        return dense_table if rows[0].instance_class is Dense else compressed_table
-    return dense if rows.instance_class is Dense else compressed
+    kind, inner = (getattr(of, "instance_class", None) for of in (rows, rows[0]))
+    if kind is Table:
+        return dense_table if inner is Dense else compressed_table
+    return dense if kind is Dense else compressed
