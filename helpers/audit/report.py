@@ -65,15 +65,11 @@ def _contents(audit: Audit, top: int, most_flagged: int = 0) -> dict[str, Any]:
             "reference model's error."
         )
     return {
-        "found": found,
         "cause": CAUSES.get(found.cause, found.cause),
         "certainty": certainty,
         "sizes": f"{sizes}, in {len(audit.classes)} classes.",
         "mending": mending,
         "measures": measures,
-        "notes": audit.notes,
-        "terms": TERMS,
-        "by_class": found.by_class,
         "lists": list(_lists(audit, top, most_flagged)),
     }
 
@@ -160,5 +156,5 @@ def page(audit: Audit, top: int) -> bytes:
     contents = _contents(audit, top, MOST_LISTED)
     loader = PackageLoader("helpers.audit")
     templates = Environment(loader=loader, autoescape=True, trim_blocks=True)
-    contents |= {"name": audit.request.file.name, "figures": figures}
+    contents |= {"audit": audit, "found": found, "terms": TERMS, "figures": figures}
     return templates.get_template("report.html").render(contents).encode()
