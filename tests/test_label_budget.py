@@ -76,6 +76,25 @@ def test_constant_and_repeated_columns_are_never_bought():
     assert len(greedy_features("squared", np.c_[X, X, np.ones(40), np.zeros(40)], y, 99)) == 6
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_of_many_features_the_thirty_most_promising_are_tried(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.exponential(size=(150, 90)) * (rng.random((150, 90)) < 0.2)
+    y, costs = rng.integers(2, size=150), rng.uniform(1, 2, 90)
+    chosen = list(greedy_features("zero-one", sparse.csr_matrix(X), y, 15, costs=costs))
+
+    def losses(columns):
+        A = np.c_[X[:, columns], np.ones(150)]
+        f = A @ np.linalg.lstsq(A, y)[0]
+        return np.array([np.sum((f - y) ** 2), np.sum((f >= 0.5) != y)])
+
+    for step in range(15):
+        had = chosen[:step]
+        gains = {j: (losses(had) - losses([*had, j])) / costs[j] for j in range(90) if j not in had}
+        tried = sorted(gains, key=lambda j: -gains[j][0])[:30]
+        assert chosen[step] == max(tried, key=lambda j: gains[j][1])
+
+
 @pytest.mark.parametrize("noise", [0, 0.2])
 def test_margin_sampling_halves_the_error_each_round(noise):
     active, passive = (
