@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.special import expit, ndtr, ndtri
 from sklearn.utils import check_array
-from sklearn.utils.extmath import row_norms, safe_sparse_dot
+from sklearn.utils.extmath import safe_sparse_dot
 
 from helpers._util.checks import floats, rows_and_labels, unmasked
 from helpers._util.compiled import Array, Rows, compiled, rows_of
@@ -241,7 +241,8 @@ def greedy_features(
         raise ValueError("costs must be positive, and labels 0 or 1")
     basis = np.zeros((min(count, X.shape[1]) + 1, len(labels)))  # orthonormal rows
     basis[0] = len(labels) ** -0.5  # a constant, and then the chosen columns
-    labels, columns, lengths = labels.astype(float), X.T, row_norms(X.T, squared=True)
+    lengths = np.asarray(X.power(2).sum(axis=0)).ravel()  # which adds up an entry stored twice
+    labels, columns = labels.astype(float), X.T
     residual, left, chosen = labels - labels.mean(), lengths.copy(), list[int]()
     products, explained, tried, fresh = columns @ residual, 0.0, np.zeros(0, int), basis[:0]
     for step in range(1, len(basis)):

@@ -76,6 +76,15 @@ def test_constant_and_repeated_columns_are_never_bought():
     assert len(greedy_features("squared", np.c_[X, X, np.ones(40), np.zeros(40)], y, 99)) == 6
 
 
+def test_an_entry_stored_in_two_halves_counts_whole():
+    X, y = problem()
+    X = X.cumsum(axis=1)  # correlated, so that what is left of a column's length matters
+    whole = sparse.csc_matrix(X)
+    halves = (whole.data.repeat(2) / 2, whole.indices.repeat(2), 2 * whole.indptr)
+    chosen = greedy_features("squared", sparse.csc_matrix(halves), y, 6)
+    assert list(chosen) == list(greedy_features("squared", X, y, 6))
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_of_many_features_the_thirty_most_promising_are_tried(seed):
     rng = np.random.default_rng(seed)
