@@ -35,7 +35,7 @@ def seeds(seed: int, count: int) -> list[int]:
     """
     if count < 1 or count % 1:
         raise ValueError(f"the number of runs must be a whole number of at least 1, not {count}")
-    return [seed * 100_000 + i for i in range(count)]
+    return [seed * 100_000 + i for i in range(int(count))]
 
 
 def sweep(trial: Callable[..., Any], /, **grid: Iterable[Any]) -> pd.DataFrame:

@@ -45,6 +45,7 @@ def test_one_setting_changes_the_seed(monkeypatch):
     monkeypatch.setenv("MARGIN_NOTES_SEED", "0")
     assert setup(seed=3) == 0
     assert not set(seeds(0, 1000)) & set(seeds(1, 1000))
+    assert seeds(0, 4 / 2) == [0, 1]
 
 
 def drawn(draw, style="notebook"):
