@@ -22,8 +22,8 @@ def run(args: Namespace) -> None:
         raise BadInput("--update saves the notebooks as they are: no --out, --set or seed")
     chosen, out = choose(args.names), None if args.update else args.out or Path("build")
     _say(*stand_ins(chosen))
-    turned = knobs.with_settings(chosen, args.set)
-    done, failed = execute.complete(rerun.rerun(turned, out, args.seed, args.full))
+    adjusted = knobs.with_settings(chosen, args.set)
+    done, failed = execute.complete(rerun.rerun(adjusted, out, args.seed, args.full))
     if done:
         print(scoreboard.text(done), flush=True)
         if out:

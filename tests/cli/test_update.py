@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -58,7 +59,11 @@ def test_an_edited_copy_is_updated_and_says_what_moved(
         assert (len(ids) == 2) == bool(names)
 
 
-@pytest.mark.skipif(not (FOLDER.parent / ".venv/stamp").exists(), reason="./run would install")
+STAMP = FOLDER.parent / ".venv/stamp"
+INSTALLED = STAMP.exists() and Path(STAMP.read_text().rsplit(" ", 2)[0]).resolve() == FOLDER.parent
+
+
+@pytest.mark.skipif(not INSTALLED, reason="./run would install")
 @pytest.mark.parametrize("name", ["4", "04", "04_ecoc_linearity.ipynb"])
 def test_run_test_takes_one_notebook(name):
     command = [FOLDER.parent / "run", "test", name, "--collect-only", "-q", "--maxfail", "3"]
