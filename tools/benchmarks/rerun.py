@@ -2,8 +2,8 @@
 
     python tools/benchmarks/rerun.py [COMMIT]
 
-Each gets a first run, with nothing compiled, and then a warm one. The time is the whole machine's,
-so that no worker is missed: run nothing else meanwhile.
+Each gets a first run, with nothing compiled, and then three warm ones, in turns. The time is the
+whole machine's, so that no worker is missed: run nothing else meanwhile.
 """
 
 import os
@@ -38,7 +38,7 @@ if __name__ == "__main__":
         earlier = Path(scratch, "earlier")
         subprocess.run(["git", "clone", "-q", ROOT, earlier], check=True)
         subprocess.run(["git", "-C", earlier, "checkout", "-q", commit], check=True)
-        for kind in ("first run", "warm"):
+        for kind in ("first run", "warm", "warm", "warm"):
             then, now = (run(s, Path(scratch, f"cache-{s.name}")) for s in (earlier, ROOT))
             print(
                 f"{kind}: {now[0]:.0f} processor seconds, {now[0] / then[0]:.2f} of {commit}'s "
